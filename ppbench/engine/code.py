@@ -22,7 +22,9 @@ class Code:
     """A function or class, named without importing it."""
 
     identity: str
-    """A digest of its source, fit to publish."""
+    """A digest of what its authors wrote, fit to publish."""
+    source: str
+    """That, and the modules of ppbench that it imports."""
     digest: str
     """That, and the state of the libraries that it imports."""
     attribute: str = ""
@@ -63,13 +65,14 @@ class Code:
         # What it calls in other modules travels by name, so their source must be in the key.
         files = {file, *_files_named_in(pickled)}
         sources = sorted(_digests(path, "") for path in files if path.is_file())
-        identity = digest_of(hashlib.sha256(pickled).hexdigest(), [own for own, _ in sources])
-        return Code(identity, digest_of(identity, sources), pickled=pickled)
+        own = hashlib.sha256(pickled).hexdigest()
+        identity, source, digest = (digest_of(own, [s[part] for s in sources]) for part in range(3))
+        return Code(identity, source, digest, pickled=pickled)
 
     def load(self) -> Any:
         if self.pickled:
             return cloudpickle.loads(self.pickled)
-        if _digests(self.file or module_file(self.module), self.attribute)[0] != self.identity:
+        if _digests(self.file or module_file(self.module), self.attribute)[1] != self.source:
             raise PpbenchError(f"The code of {self.file or self.module} changed during the run.")
         module = _import_file(self.file) if self.file else importlib.import_module(self.module)
         try:
@@ -93,10 +96,10 @@ def module_file(module: str) -> Path:
     raise PpbenchError(f"The module {module!r} is not installed.")
 
 
-def _digests(file: Path, attribute: str) -> tuple[str, str]:
+def _digests(file: Path, attribute: str) -> tuple[str, str, str]:
     sources = sources_of(file)
-    identity = digest_of(sources.own, attribute)
-    return identity, digest_of(identity, sources.libraries)
+    source = digest_of(sources.own, attribute)
+    return digest_of(sources.authored, attribute), source, digest_of(source, sources.libraries)
 
 
 def _files_named_in(pickled: bytes) -> list[Path]:

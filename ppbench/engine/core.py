@@ -1,5 +1,6 @@
 """`map` and `fit`: look up every job, and hand the missing ones to workers."""
 
+import math
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -65,8 +66,8 @@ class Engine:
         unique = {(key, corpora): job for key, corpora, job in keyed}
         found = {address: hit for address in unique if (hit := self.store.find(*address))}
         missing = [(*address, job) for address, job in unique.items() if address not in found]
-        # In the order of their keys, which tells a plugin nothing about speakers or roles.
-        missing.sort(key=lambda job: job[0])
+        # By length, then by key: the order tells a plugin nothing about speakers or roles.
+        missing.sort(key=lambda job: (-int(job[2].seconds), job[0]))
         try:
             for (key, corpora, _), stored in self._run(step, missing):
                 found[key, corpora] = stored
@@ -79,6 +80,11 @@ class Engine:
     def fit(self, step: Step, **inputs: Any) -> Stored:
         """One artifact from a set. Its digest enters the key of whatever is handed it."""
         return self.map(step, [Job(inputs)])[0]
+
+    def find(self, step: Step, job: Job) -> Stored | None:
+        """The job's value, if it is cached."""
+        key, corpora, _ = self._keyed(step, job)
+        return self.store.find(key, corpora)
 
     def tell_before_work(self, message: Callable[[], str]) -> None:
         """Say something only if it turns out that there is work to do."""
@@ -99,9 +105,7 @@ class Engine:
         while self._announcements:
             self.tell(self._announcements.pop()())
         workers = self._workers.count_for(step)
-        size = min(step.batch_size, -(-len(jobs) // workers)) or min(
-            _LARGEST_CHUNK, 1 + len(jobs) // (workers * _CHUNKS_PER_WORKER)
-        )
+        size = _chunk_size(len(jobs), workers, step.batch_size)
         chunks = (jobs[start : start + size] for start in range(0, len(jobs), size))
         running: dict[Future[list[Stored]], Sequence[KeyedJob]] = {}
         with self._bar(step, len(jobs)) as bar:
@@ -151,3 +155,11 @@ class Engine:
             maxinterval=60,
             bar_format="{desc}: |{bar:20}| {n}/{total} [{elapsed}, {remaining} left]",
         )
+
+
+def _chunk_size(jobs: int, workers: int, batch_size: int) -> int:
+    """Such that the workers finish together."""
+    if not batch_size:
+        return min(_LARGEST_CHUNK, 1 + jobs // (workers * _CHUNKS_PER_WORKER))
+    rounds = math.ceil(jobs / (workers * batch_size))
+    return math.ceil(jobs / (workers * rounds))

@@ -13,13 +13,15 @@ from pathlib import Path
 from ppbench.engine.values import digest_of
 from ppbench.errors import PpbenchError
 from ppbench.files import file_stamp
-from ppbench.locations import PACKAGE
+from ppbench.locations import PACKAGE, bundled
 
 
 @dataclass(frozen=True)
 class Sources:
     own: str
     """A digest of the file and of the source that it imports, the same on every machine."""
+    authored: str
+    """The same without ppbench's own modules, so that it outlasts an upgrade."""
     libraries: str
     """A digest that changes when an installed library that it imports is replaced."""
 
@@ -55,7 +57,12 @@ def sources_of(start: Path) -> Sources:
                 libraries.update(f"{name.parts[0]} {path.stat().st_mtime_ns}" for path in found[:1])
             else:
                 queue += found
-    return Sources(digest_of(sorted(digests.values())), digest_of(sorted(libraries)))
+    authored = [digest for file, digest in digests.items() if not _is_ppbenchs(file)]
+    return Sources(*(digest_of(sorted(own)) for own in (digests.values(), authored, libraries)))
+
+
+def _is_ppbenchs(file: Path) -> bool:
+    return file.is_relative_to(PACKAGE) and not file.is_relative_to(bundled("anonymizers"))
 
 
 def _folder_of(name: _Import, start: Path) -> Path | None:

@@ -49,6 +49,8 @@ class Job:
     """Names the job in an error. It is not part of the key, and the step never sees it."""
     corpus: str = ""
     """Where the inputs came from, if no reference among them says so."""
+    seconds: float = 0
+    """Jobs of like length are batched together."""
 
 
 @dataclass(frozen=True, slots=True)

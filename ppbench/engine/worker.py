@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -49,7 +49,7 @@ def run(store: Store, step: Step, jobs: Sequence[KeyedJob], trail: Path) -> list
     for group in [jobs] if step.batch_size else [[job] for job in jobs]:
         inputs = [job.inputs for _, _, job in group]
         with _watched(step, _where([job for _, _, job in group]), trail):
-            values = component.batch(inputs) if step.batch_size else [component(**inputs[0])]
+            values = _batched(component, inputs) if step.batch_size else [component(**inputs[0])]
             for (key, corpora, _), value in zip(group, values, strict=True):
                 results.append(store.put(key, corpora, value, watcher.stamps() if watcher else []))
     return results
@@ -71,6 +71,23 @@ def _component(step: Step) -> Any:
         is_class = inspect.isclass(target)
         _loaded[key] = target(**step.options) if is_class else partial(target, **step.options)
     return _loaded[key]
+
+
+def _batched(component: Any, inputs: Sequence[Mapping[str, Any]]) -> Iterator[Any]:
+    """What is left of a batch that ran out of GPU memory goes on in halves."""
+    done = 0
+    try:
+        for value in component.batch(inputs):
+            yield value
+            done += 1
+        return
+    except RuntimeError as error:  # torch's, on CUDA and on MPS.
+        if "out of memory" not in str(error) or len(inputs) == 1:
+            raise
+    # Only now has the error let go of the batch's tensors.
+    half = (len(inputs) + 1) // 2
+    for start in range(done, len(inputs), half):
+        yield from _batched(component, inputs[start : start + half])
 
 
 def _where(jobs: Sequence[Job]) -> str:

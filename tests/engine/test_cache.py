@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from ppbench.engine import sources
 from ppbench.engine.code import Code
 from ppbench.engine.core import Engine
 from ppbench.engine.step import Job, Step
@@ -115,3 +116,13 @@ def test_a_function_is_keyed_on_the_values_that_it_closes_over():
         return Code.of_object(lambda clip: gain * clip.samples).digest
 
     assert scaled(0.5) == scaled(0.5) != scaled(0.25)
+
+
+def test_a_published_digest_outlasts_changes_to_ppbench(tmp_path, monkeypatch):
+    (tmp_path / "my.py").write_text("from ppbench import audio\n")
+    before, parse = Code.in_file(tmp_path / "my.py", "f"), sources._parse
+    monkeypatch.setattr(
+        sources, "_parse", lambda f, s: ("edited", ()) if f.name == "audio.py" else parse(f, s)
+    )
+    after = Code.in_file(tmp_path / "my.py", "f")
+    assert (after.identity == before.identity, after.digest == before.digest) == (True, False)
