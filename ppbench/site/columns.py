@@ -37,6 +37,7 @@ def columns_of(board: Board) -> list[Column]:
     if board.table and not board.table.higher_is_better:
         utility.reverse()
     present = set(privacy).union(board.original, *(row.result.metrics for row in board.rows))
+    utility.append(("Clinical signs", {"signs": "Rank correlation"}))
     sections = [("Privacy", privacy), *utility, ("Within groups", by_group), ("Controls", controls)]
     return [
         Column(metric, label, section)

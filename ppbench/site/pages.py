@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from ppbench.leaderboard.ranking import CONDITIONS
 from ppbench.results import figures, labels
+from ppbench.results.canvas import as_text
 from ppbench.site import cautions, details
 from ppbench.site.columns import columns_of
 from ppbench.site.commands import Commands
@@ -43,7 +44,10 @@ def _task_files(
         return
     plots = {"wide": tradeoff_plot(board), "narrow": tradeoff_plot(board, NARROW)}
     task_page = templates.get_template("task.html")
-    yield "index.html", task_page.render(context, plots=plots, columns=columns_of(board))
+    if signs := tradeoff_plot(board, linked=False, utility="signs"):
+        yield "signs.svg", signs
+    columns = columns_of(board)
+    yield "index.html", task_page.render(context, plots=plots, signs=signs, columns=columns)
     if standalone := tradeoff_plot(board, linked=False):
         yield "tradeoff.svg", standalone
     yield from downloads_of(view, board).items()
@@ -78,4 +82,4 @@ def _templates(views: list[View]) -> jinja2.Environment:
 
 def _as_text(value: Any) -> Any:
     """Besides escaping, drops the control characters that could reorder or hide text."""
-    return Markup(figures.as_text(value)) if type(value) is str else value
+    return Markup(as_text(value)) if type(value) is str else value

@@ -4,8 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ppbench.leaderboard.ranking import CONDITIONS
-from ppbench.results import figures, rules
-from ppbench.results.figures import Axis, Canvas, Marker, as_text, element, line, text_at
+from ppbench.results import rules
+from ppbench.results.canvas import (
+    BLUE,
+    INK,
+    MUTED,
+    VERMILION,
+    Axis,
+    Canvas,
+    Marker,
+    as_text,
+    element,
+    line,
+    text_at,
+)
 from ppbench.results.labels import shown
 from ppbench.results.result import Metric
 from ppbench.site.rows import Row, shortened
@@ -17,22 +29,30 @@ _UTILITIES = {
     "f1.ad": "Detection F1",
     "wer": "WER",
     "wer.drift": "WER drift",
+    "signs": "Clinical signs",
 }
-_ORIGINAL = Marker("original speech", "square", figures.INK)
-_FRONT = Marker("Pareto front", "diamond", figures.VERMILION)
-_OTHER = Marker("other systems", "circle", figures.BLUE)
-_EXCLUDED = Marker("not ranked", "triangle", figures.MUTED, hollow=True)
-_POOLED = Marker("pooled EER", "tick", figures.INK)
+_ORIGINAL = Marker("original speech", "square", INK)
+_FRONT = Marker("Pareto front", "diamond", VERMILION)
+_OTHER = Marker("other systems", "circle", BLUE)
+_EXCLUDED = Marker("not ranked", "triangle", MUTED, hollow=True)
+_POOLED = Marker("pooled EER", "tick", INK)
 _PRIVACY = Axis("EER of the best attack, % (higher is harder to recognise)", 0, 50, 10)
 _HIGHEST_WER = 120
 """One babbling system must not flatten all the others."""
 _UNCROWDED, _MOST_LABELS, _LONGEST_LABEL = 30, 16, 28
 
 
-def tradeoff_plot(board: Board, width: int = WIDE, linked: bool = True) -> str | None:
-    """None if no system has both measures. With `linked`, a point leads to its system's page."""
-    utility = (board.table and board.table.utility) or rules.detection_metric(board.rows[0].result)
-    rows = [row for row in board.rows if {"eer", utility} <= row.result.metrics.keys()]
+def tradeoff_plot(
+    board: Board, width: int = WIDE, linked: bool = True, utility: str | None = None
+) -> str | None:
+    """None if no system has both measures. With `linked`, a point leads to its system's page.
+
+    Only the utility that ranks, which is the default, has a front.
+    """
+    rows = [_off_the_front(row) if utility else row for row in board.rows]
+    ranking = board.table and board.table.utility
+    utility = utility or ranking or rules.detection_metric(board.rows[0].result)
+    rows = [row for row in rows if {"eer", utility} <= row.result.metrics.keys()]
     if not rows:
         return None
     original = board.original if {"eer", utility} <= board.original.keys() else None
@@ -68,6 +88,10 @@ def tradeoff_plot(board: Board, width: int = WIDE, linked: bool = True) -> str |
     return canvas.svg()
 
 
+def _off_the_front(row: Row) -> Row:
+    return replace(row, entry=replace(row.entry, pareto=False))
+
+
 def _canvas(board: Board, rows: list[Row], width: int, up: Axis, with_original: bool) -> Canvas:
     used = {_marker(row) for row in rows}
     legend = [_ORIGINAL] * with_original + [m for m in (_FRONT, _OTHER, _EXCLUDED) if m in used]
@@ -87,6 +111,8 @@ def _canvas(board: Board, rows: list[Row], width: int, up: Axis, with_original: 
 def _utility_axis(utility: str, drawn: Sequence[Mapping[str, Metric]], limit: float | None) -> Axis:
     """Better is always up."""
     bounds = [bound for metrics in drawn for bound in metrics[utility].bounds]
+    if utility == "signs":
+        return Axis.holding("Clinical signs kept, rank correlation", min(0, *bounds), 1)
     label = f"{_UTILITIES[utility]}, % (up is better)"
     if not utility.startswith("wer"):
         return Axis.holding(label, min(50, *bounds), max(60, *bounds))
@@ -101,17 +127,17 @@ def _draw_edges(canvas: Canvas, limit: float | None) -> None:
         x = canvas.x(edge)
         canvas.parts += [
             line(x, canvas.top, x, canvas.bottom, "#9aa6b0", stroke_dasharray="4 4"),
-            text_at(x + 4, canvas.bottom - 5, f"≥ {edge}", fill=figures.MUTED, font_size=11),
+            text_at(x + 4, canvas.bottom - 5, f"≥ {edge}", fill=MUTED, font_size=11),
         ]
     if limit is not None and limit <= canvas.up.start:
         y = canvas.y(limit)
         canvas.parts += [
-            line(canvas.left, y, canvas.right, y, figures.MUTED, stroke_dasharray="8 3 2 3"),
+            line(canvas.left, y, canvas.right, y, MUTED, stroke_dasharray="8 3 2 3"),
             text_at(
                 canvas.right - 4,
                 y - 5,
                 "intelligibility floor",
-                fill=figures.MUTED,
+                fill=MUTED,
                 text_anchor="end",
             ),
         ]

@@ -91,6 +91,16 @@ def test_every_link_is_relative_and_leads_to_a_file_of_the_site(site):
             assert target.is_file() and target.is_relative_to(site.resolve()), (path, address)
 
 
+def test_clinical_signs_get_a_column_and_a_plot_without_a_front(tmp_path):
+    kept = made_up_result("kept", metrics={"signs": Metric(value=0.77, low=0.6, high=0.9)})
+    build_site(write_results(tmp_path, [kept, made_up_result("other")]), tmp_path / "site")
+    folder = tmp_path / "site/local/ipvs-s-lite"
+    text = " ".join(ElementTree.parse(folder / "signs.svg").getroot().itertext())
+    assert "Clinical signs 0.77" in text
+    assert "Pareto" not in text
+    assert "0.770" in (folder / "table.csv").read_text()
+
+
 def test_the_plot_stands_alone(site):
     plot = ElementTree.parse(site / "releases/1.10/ipvs-s-lite/tradeoff.svg").getroot()
     text = " ".join(plot.itertext())
