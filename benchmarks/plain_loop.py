@@ -5,7 +5,7 @@ the models as their libraries ship them. It keeps ppbench's own detector, attack
 never repeats a job, and builds no transformer block that is not used.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -63,6 +63,9 @@ class PlainWhisper(whisper.Whisper):
         super().__init__(model)
         self._plain: Any = WhisperForConditionalGeneration.from_pretrained(model.folder)
         self._features = WhisperFeatureExtractor(self._plain.config.num_mel_bins)
+
+    def _transcribe_windows(self, windows: Sequence[whisper.Speech]) -> list[tuple[str, bool]]:
+        return [self._transcribe_window(*window) for window in windows]
 
     def _transcribe_window(self, samples: Samples, language: str) -> tuple[str, bool]:
         def loops(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:

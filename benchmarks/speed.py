@@ -1,92 +1,101 @@
-"""Stages beside their peers, on the same LibriSpeech clips and one core each, in CPU time."""
+"""Each stage beside its peer in one run: on one core each, or on one GPU."""
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = "1"  # Before NumPy and torch load.
-
-import runpy
+import pkgutil
 import sys
-import time
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
-from unittest import mock
+from typing import Any
 
 import click
-import numpy as np
+import loky
+import torch
+from contests.base import Contest
+from measuring import Cost, measured
+from tabulate import tabulate
+from throughput import matrix_flops_a_second, matrix_flops_of
 
 from ppbench import audio
 from ppbench.cli.options import PATH
 from ppbench.corpora.catalog import read_part
 from ppbench.corpora.records import Recording
+from ppbench.engine.workers import WORKER_ENVIRONMENT
 from ppbench.locations import bundled
-from ppbench.loudness import at_loudness
 
-T = TypeVar("T")
-
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
-
-
-def report(name: str, clips: list[audio.Samples], ours: float, peer: float) -> None:
-    seconds = sum(map(len, clips)) / audio.RATE
-    print(
-        f"{name}: {peer / ours:.1f} times the peer, at {seconds / ours:.0f}x real time against "
-        f"{seconds / peer:.1f}x, on {seconds:.0f} s"
-    )
+CONTESTS = {
+    "mcadams": "contests.mcadams:McAdams",
+    "features": "contests.features:Features",
+    "detector": "contests.detector:Detector",
+    "whisper-base": "contests.recogniser:WhisperBase",
+    "whisper-large": "contests.recogniser:WhisperLarge",
+    "dnsmos": "contests.dnsmos:Dnsmos",
+    "knnvc": "contests.knnvc:KnnVc",
+    "ecapa": "contests.ecapa:EcapaEpoch",
+}
+COLUMNS = ["Work", "Beside", "Speech s", "Ours s", "Peer s", "Ratio", "GB", "Peer GB", "Of peak"]
+sys.path += [str(bundled("anonymizers")), str(bundled("attackers"))]
 
 
-def levelled(recordings: list[Recording]) -> list[audio.Samples]:
-    return [at_loudness(audio.read(recording.path)) for recording in recordings]
-
-
-@click.group()
+@click.command()
 @click.argument("librispeech", type=PATH)
-@click.pass_context
-def main(context: click.Context, librispeech: Path) -> None:
-    """LIBRISPEECH is the corpus's folder."""
+@click.argument("names", nargs=-1, type=click.Choice(list(CONTESTS)))
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu")
+@click.option("--peer", multiple=True, metavar="NAME=PATH", help="A peer that is not on PyPI.")
+def main(librispeech: Path, names: tuple[str, ...], device: str, peer: tuple[str, ...]) -> None:
+    """LIBRISPEECH is the corpus's folder. Without NAMES, everything that the device can run."""
+    paths = {name: Path(path).absolute() for name, _, path in (p.partition("=") for p in peer)}
+    kinds = {name: pkgutil.resolve_name(CONTESTS[name]) for name in names or CONTESTS}
+    kinds = {name: kind for name, kind in kinds.items() if names or device in kind.CLIPS}
+    for name, kind in kinds.items():
+        if device not in kind.CLIPS:
+            raise click.UsageError(f"{name} runs on {' and '.join(kind.CLIPS)} only.")
+        if kind.TAKES and name not in paths:
+            raise click.UsageError(f"{name} needs --peer {name}=PATH: {kind.TAKES}.")
     wanted = set((bundled("tasks") / "lists" / "evaluation.txt").read_text().split())
-    context.obj = [
+    clips = [
         r for r in read_part("librispeech", librispeech, "test-clean") if r.path.stem in wanted
+    ]
+    rows = []
+    for name, kind in kinds.items():
+        with tempfile.TemporaryDirectory() as folder:
+            contest = kind(clips[: kind.CLIPS[device]], Path(folder), paths.get(name, Path()))
+            rows.append([name, *row_of(contest, clips[-kind.WARM_UP_CLIPS :], device)])
+        print(*rows[-1], file=sys.stderr)
+    print(tabulate(rows, [*COLUMNS, "Agreement"], "github", floatfmt=".1f"))
+
+
+def row_of(contest: Contest, warm_up: list[Recording], device: str) -> list[Any]:
+    # On a GPU, the peer may use every core.
+    worker = {**WORKER_ENVIRONMENT, "PPBENCH_DEVICE": device}
+    peer = worker if device == "cpu" else {"PPBENCH_DEVICE": device}
+    apart(worker, contest.prepare)
+    ours, cost, share = apart(worker, time_side, contest, "ours", warm_up)
+    theirs, peer_cost, _ = apart(peer, time_side, contest, "theirs", warm_up)
+    return [
+        contest.PEER,
+        sum(audio.format_of(recording.path).seconds for recording in contest.recordings),
+        *(cost.seconds, peer_cost.seconds, peer_cost.seconds / cost.seconds),
+        *(cost.peak_gb, peer_cost.peak_gb),
+        f"{share:.0%}" if share else "",
+        apart(worker, contest.agreement, ours, theirs),
     ]
 
 
-@main.command()
-@click.argument("checkout", type=PATH)
-@click.pass_obj
-def mcadams(recordings: list[Recording], checkout: Path) -> None:
-    """Beside B2 in your CHECKOUT of the VoicePrivacy Challenge 2024."""
-    sys.path.insert(0, str(bundled("anonymizers")))
-    from mcadams import warp
-
-    script = checkout / "anonymization/modules/mcadams/anonymise_dir_mcadams_rand_seed.py"
-    sys.modules["utils"] = mock.Mock()  # Its Kaldi helpers are not used here.
-    peer = runpy.run_path(str(script))["anonym_v2"]
-    clips = levelled(recordings[::20])
-    warp(clips[0].astype(float), 0.7), peer(audio.RATE, clips[0])  # Both compile on first use.
-    _, our_time = timed(lambda: [warp(clip.astype(float), 0.7) for clip in clips])
-    _, peer_time = timed(lambda: [peer(audio.RATE, clip, mcadams=0.7) for clip in clips])
-    report("McAdams", clips, our_time, peer_time)
+def apart(environment: dict[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
+    with loky.ProcessPoolExecutor(1, env=environment) as process:
+        return process.submit(function, *arguments).result()
 
 
-@main.command()
-@click.pass_obj
-def dnsmos(recordings: list[Recording]) -> None:
-    """Beside speechmos, on the same clips."""
-    from speechmos import dnsmos as peer
-
-    from ppbench.models.dnsmos import Dnsmos
-
-    clips, rate = levelled(recordings[::40]), Dnsmos()
-    peer.run(clips[0][: audio.RATE], audio.RATE)
-    ours, our_time = timed(lambda: [rate(clip) for clip in clips])
-    theirs, peer_time = timed(
-        lambda: [peer.run(c.clip(-1, 1), audio.RATE)["ovrl_mos"] for c in clips]
-    )
-    report("DNSMOS", clips, our_time, peer_time)
-    print(f"largest difference: {np.abs(np.subtract(ours, theirs)).max():.3f}")
+def time_side(contest: Contest, side: str, warm_up: list[Recording]) -> tuple[Any, Cost, float]:
+    """Its output, its cost, and the share of the device's matrix throughput that it reaches."""
+    work, clips = getattr(contest, side)(), contest.clips()
+    work([audio.read(recording.path) for recording in warm_up])
+    with measured() as cost:
+        output = work(clips)
+    if torch.cuda.is_initialized():
+        cost.peak_gb = torch.cuda.max_memory_allocated() / 1e9
+    flops = matrix_flops_of(lambda: work(clips)) if side == "ours" else 0
+    return output, cost, flops and flops / cost.seconds / matrix_flops_a_second()
 
 
 if __name__ == "__main__":
