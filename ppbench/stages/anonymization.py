@@ -18,6 +18,7 @@ from ppbench.plugins.system import System, built_from
 from ppbench.plugins.time_limit import seconds_allowed
 from ppbench.protocol.cohort import Cohort, Segment
 from ppbench.protocol.inspection import File
+from ppbench.stages.command import run_command
 
 _CLIPS_A_COMMAND = 5000
 _COPY = 0  # Each segment is anonymized once: more copies of the pool made no attacker stronger.
@@ -96,7 +97,7 @@ class Anonymization:
         segments = [spoken.segment for spoken in speech]
         if card.command is not None:
             step = self._command_step(title, segments[0].audio)
-            return self._engine.map(step, [self._job(spoken) for spoken in speech])
+            return run_command(self._engine, step, [self._job(spoken) for spoken in speech])
         wanted = {name: part.of_source for name, part in card.analyses.items()}
         uncached = {name: self._analyses[name] for name in wanted if wanted[name] == "uncached"}
         analyses = self._analysed(segments, [name for name in wanted if wanted[name] == "cached"])
@@ -134,7 +135,8 @@ class Anonymization:
             "sex": spoken.sex if self._card.needs.sex else None,
             "seed": digest_of(str(self._seed), segment.id, _COPY),
         }
-        return Job(inputs | more, segment.label)
+        batched = bool(self._card.batch_size and self._card.entry)
+        return Job(inputs | more, segment.label, seconds=segment.seconds if batched else 0)
 
     def _step(self, title: str, name: str, **options: Any) -> Step:
         return Step(

@@ -149,3 +149,16 @@ def test_an_attacker_and_a_task_plug_in_by_card(small):
     assert {attack.attacker for attack in more.attacks} == {"spectrum", "length"}
     assert more.metrics["eer"].value <= plain.metrics["eer"].value
     assert (more.task.name, more.fingerprint == plain.fingerprint) == ("clinic", False)
+
+
+def test_a_command_is_never_served_what_it_made_from_other_weights(small):
+    code = COMMAND.replace("[::-1]", "[:: int(open('hidden/weights').read())]")
+    (small.folder / "hidden").mkdir()
+    card, results = command_card(small, code), []
+    for weights in ("-1", "-1", "1"):
+        small.write("hidden/weights", weights)
+        results.append(small.evaluate(card))
+    reversed_, again, unchanged = (result.metrics["eer.ignorant"].value for result in results)
+    assert (again, unchanged != reversed_) == (reversed_, True)
+    starts = (small.folder / "starts.log").read_text().splitlines()
+    assert [start.count(".wav") for start in starts] == [96, 16, 16, 80]
