@@ -23,12 +23,17 @@ class KnnVc:
     """The encoder is the card's analysis `features`; the vocoder is a model, or else WORLD."""
 
     def __init__(
-        self, k: int, target_sex: str, contrast: float = 0, vocoder: Model | None = None
+        self,
+        k: int,
+        target_sex: str,
+        contrast: float = 0,
+        vocoder: Model | None = None,
+        half_precision: bool = False,
     ) -> None:
         """`contrast` takes that share of its two neighbours from each frame before matching."""
         if k < 1:
             raise PpbenchError("k must be at least 1.")
-        self.k, self.target_sex, self.vocoder = k, target_sex, vocoder_for(vocoder)
+        self.k, self.target_sex, self.vocoder = k, target_sex, vocoder_for(vocoder, half_precision)
         self.contrast = contrast
         self.matching_set = lru_cache(VOICES_IN_MEMORY)(self._matching_set)
 
@@ -62,8 +67,8 @@ class KnnVc:
 class Resynthesis:
     """The paper's kNN-VCr: the vocoder is given the speaker's own frames."""
 
-    def __init__(self, vocoder: Model | None = None) -> None:
-        self.vocoder = vocoder_for(vocoder)
+    def __init__(self, vocoder: Model | None = None, half_precision: bool = False) -> None:
+        self.vocoder = vocoder_for(vocoder, half_precision)
 
     def anonymize(self, clip: Clip) -> Samples:
         return self.vocoder.synthesise(clip.analyses[self.vocoder.speaks], len(clip.samples))

@@ -29,8 +29,8 @@ class Vocoder(Protocol):
     def synthesise(self, frames: Frames, length: int) -> Samples: ...
 
 
-def vocoder_for(model: Model | None) -> Vocoder:
-    return HifiGan(model) if model else World()
+def vocoder_for(model: Model | None, half_precision: bool) -> Vocoder:
+    return HifiGan(model, half_precision) if model else World()
 
 
 class HifiGan:
@@ -38,10 +38,10 @@ class HifiGan:
 
     speaks, encoded_frames = "features", slice(None)
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, half_precision: bool) -> None:
         from ppbench.models import hifigan  # Slow to import, and WORLD does without.
 
-        self.generator = hifigan.HifiGan(model)
+        self.generator = hifigan.HifiGan(model, half_precision)
 
     def at_frame_rate(self, features: Frames, length: int) -> Frames:
         return features

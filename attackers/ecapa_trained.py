@@ -24,7 +24,7 @@ from ppbench.models.ecapa import Ecapa, random_crop
 from ppbench.models.model import Model
 
 MARGIN, SCALE, WEIGHT_DECAY, LOWEST_RATE = 0.2, 30, 2e-6, 1e-6
-CHECKPOINT_SECONDS = 300
+CHECKPOINT_SECONDS, READERS = 300, 8
 VALIDATION_SPEAKERS, VALIDATION_CLIPS = 40, 20
 
 
@@ -127,7 +127,7 @@ def _batches(
         rng = np.random.default_rng([1, step, place])
         return random_crop(example.load()["samples"], int(stage.crop_seconds * RATE), rng)
 
-    with ThreadPoolExecutor(4) as readers:
+    with ThreadPoolExecutor(READERS) as readers:
 
         def start(step: int) -> tuple[Iterator[Samples], list[int]]:
             order = np.random.default_rng([0, step // per_epoch]).permutation(len(pool))

@@ -9,11 +9,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.utils.rnn import pad_sequence
 
 from ppbench.models.compute import Linear, device, linear
 
 EPOCHS, BATCH, PEAK_RATE, DROPOUT = 5, 8, 4e-4, 0.1
 Frames = NDArray[np.floating]
+Attended = tuple[torch.Tensor, torch.Tensor]
+"""For each clip: its frames weighted by attention, and the sum of those weights."""
 
 
 class SelfSsl(torch.nn.Module):
@@ -27,22 +30,41 @@ class SelfSsl(torch.nn.Module):
         )
 
     def forward(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Clips are never padded, so none depends on its batch mates."""
-        lengths = [len(clip) for clip in clips]
-        frames = torch.cat(list(clips)).to(self.centre).sub_(self.centre).mul_(self.scale)
-        queries = self.query(frames).split(lengths)
-        pooled, totals = [], []
-        for query, keys in zip(queries, frames.split(lengths), strict=True):
-            attention = (linear(query, keys) / keys.shape[1] ** 0.5).softmax(dim=-1)
-            weights = torch.nn.functional.dropout(attention, DROPOUT, self.training).mean(dim=0)
-            pooled.append(weights @ keys)
-            totals.append(weights.sum())
+        """No clip depends on its batch mates."""
+        attend = self.attend_in_turn if self.centre.is_cpu else self.attend_at_once
+        pooled, totals = attend(clips)
         # Under dropout the weights no longer sum to one, which scales the value layer's bias.
-        values = (
-            self.value(torch.stack(pooled)) + (torch.stack(totals)[:, None] - 1) * self.value.bias
-        )
+        values = self.value(pooled) + (totals[:, None] - 1) * self.value.bias
         logits: torch.Tensor = self.head(self.output(values))
         return logits
+
+    def attend_in_turn(self, clips: Sequence[torch.Tensor]) -> Attended:
+        """A CPU pays for arithmetic, so nothing is padded."""
+        lengths, frames = [len(clip) for clip in clips], self._scaled(torch.cat(list(clips)))
+        pooled, totals = [], []
+        for query, keys in zip(
+            self.query(frames).split(lengths), frames.split(lengths), strict=True
+        ):
+            weights = self._attention(linear(query, keys)).mean(dim=0)
+            pooled.append(weights @ keys)
+            totals.append(weights.sum())
+        return torch.stack(pooled), torch.stack(totals)
+
+    def attend_at_once(self, clips: Sequence[torch.Tensor]) -> Attended:
+        """A GPU pays for each call, so the clips are padded, and the padding is masked."""
+        frames = self._scaled(pad_sequence(list(clips), batch_first=True))
+        lengths = torch.tensor([len(clip) for clip in clips])[:, None, None]
+        present = (torch.arange(frames.shape[1]) < lengths).to(frames, non_blocking=True)
+        scores = torch.baddbmm(present.log(), self.query(frames), frames.mT)
+        weights = present / present.sum(dim=2, keepdim=True) @ self._attention(scores)
+        return (weights @ frames)[:, 0], weights.sum(dim=(1, 2))
+
+    def _scaled(self, frames: torch.Tensor) -> torch.Tensor:
+        return frames.to(self.centre).sub_(self.centre).mul_(self.scale)
+
+    def _attention(self, scores: torch.Tensor) -> torch.Tensor:
+        attention = (scores / len(self.centre) ** 0.5).softmax(dim=-1)
+        return torch.nn.functional.dropout(attention, DROPOUT, self.training)
 
 
 def scaling(control_clips: Sequence[Frames]) -> dict[str, NDArray[np.float32]]:
@@ -62,14 +84,15 @@ def train(
     """Returns the last epoch's weights."""
     torch.manual_seed(seed)
     model = SelfSsl(torch.tensor(scaled["centre"]), torch.tensor(scaled["scale"])).to(device())
-    inputs, targets = [torch.from_numpy(clip) for clip in clips], torch.tensor(labels)
+    inputs, targets = [torch.from_numpy(clip).to(device()) for clip in clips], torch.tensor(labels)
     batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(clips)).split(BATCH)]
     optimiser = torch.optim.AdamW(model.parameters(), PEAK_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_RATE, len(batches))
     for batch in batches:
         optimiser.zero_grad()
         logits = model([inputs[index] for index in batch.tolist()])
-        torch.nn.functional.cross_entropy(logits, targets[batch].to(device())).backward()
+        wanted = targets[batch].to(device(), non_blocking=True)
+        torch.nn.functional.cross_entropy(logits, wanted).backward()
         optimiser.step()
         schedule.step()
     return {name: weight.cpu().numpy() for name, weight in model.state_dict().items()}

@@ -36,7 +36,7 @@ CATALOG = {
     "whisper-tiny": _whisper("tiny", 154, 1, 1),
     "whisper-base": _whisper("base", 293, 6, 1.5),
     "whisper-small": _whisper("small", 970, 20, 2.5),
-    "whisper-large-v3": _whisper("large-v3", 3090, 130, 10),
+    "whisper-large-v3": _whisper("large-v3", 3090, 130, 12),
     "wav2vec2-base": Published("facebook/wav2vec2-base-960h", _SAFETENSORS, 378, "Apache-2.0", 7),
     "xls-r-300m": Published("facebook/wav2vec2-xls-r-300m", _PICKLED, 1270, "Apache-2.0", 12, 3),
     "wavlm-large": Published(_KNN_VC, ("WavLM-Large.pt",), 1260, "MIT", 11, 3),

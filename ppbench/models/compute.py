@@ -44,14 +44,19 @@ class Linear(torch.nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
-def for_inference(model: Module) -> Module:
+def for_inference(model: Module, half_precision: bool = False) -> Module:
+    """Half precision applies on a GPU only."""
     for part in model.modules():
         if type(part) is torch.nn.Linear:
             part.__class__ = Linear
+    if half_precision and device().type != "cpu":
+        model.half()
     return model.requires_grad_(False).eval().to(device())
 
 
 def _product(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    if x.numel() == x.shape[-1]:  # A lone row would be summed in another order than in a batch.
+        return _product(x.expand(2, *x.shape), weight, bias)[0]
     product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
         x.contiguous(), weight, bias, "none", [], ""
     )

@@ -1,13 +1,18 @@
-"""kNN-VC's HiFi-GAN, from its release checkpoint, run by transformers."""
+"""kNN-VC's HiFi-GAN, from its release checkpoint, in transformers' layers."""
+
+from functools import reduce
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.functional import conv2d, conv_transpose2d, leaky_relu, pad
 from transformers import SpeechT5HifiGan, SpeechT5HifiGanConfig
 
 from ppbench.audio import Samples
 from ppbench.errors import PpbenchError
-from ppbench.models.compute import device, for_inference
+from ppbench.models.compute import for_inference
 from ppbench.models.model import Model
 from ppbench.models.weights import Weights, load_strictly, read_checkpoint
 
@@ -17,10 +22,13 @@ _HOP = 320
 _FRAMES_AT_ONCE = 500
 _CONTEXT_FRAMES = 16
 """More than the generator can see on either side, so chunks join without a seam."""
+_GPU_FRAME_STEP = 64
+"""cuDNN plans anew for each length that it meets, which takes far longer than the work."""
+_SLOPE, _LAST_SLOPE = 0.1, 0.01
 
 
 class HifiGan:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, half_precision: bool = False) -> None:
         weights = _folded(read_checkpoint(model.folder / CHECKPOINT).get("generator", {}))
         if not {"lin_pre.weight", "conv_pre.weight"} <= weights.keys():
             raise PpbenchError(f"{model.folder / CHECKPOINT} is not kNN-VC's vocoder.")
@@ -36,18 +44,56 @@ class HifiGan:
             network.lin_pre = torch.nn.Linear(features, width)
         unused = {"mean": torch.zeros(width), "scale": torch.ones(width)}
         load_strictly(network, weights | unused, model.name)
-        self._network = for_inference(network)
+        self._network: Any = for_inference(network, half_precision)
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Conv1d | torch.nn.ConvTranspose1d):
+                layer.weight.data = _as_image(layer.weight.data)
 
     @torch.inference_mode()
     def __call__(self, features: NDArray[np.float32]) -> Samples:
         """320 samples for each frame, in chunks so that memory does not grow with the input."""
-        projected = self._network.get_submodule("lin_pre")(torch.from_numpy(features).to(device()))
+        projected = self._network.lin_pre(torch.from_numpy(features).to(self._network.mean))
         chunks = []
         for start in range(0, len(projected), _FRAMES_AT_ONCE):
             first = max(0, start - _CONTEXT_FRAMES)
-            speech = self._network(projected[first : start + _FRAMES_AT_ONCE + _CONTEXT_FRAMES])
-            chunks.append(speech[(start - first) * _HOP :][: _FRAMES_AT_ONCE * _HOP].cpu().numpy())
-        return np.concatenate(chunks)
+            frames = projected[first : start + _FRAMES_AT_ONCE + _CONTEXT_FRAMES]
+            speech = self._generate(frames, 0 if frames.is_cpu else -len(frames) % _GPU_FRAME_STEP)
+            chunks.append(speech[(start - first) * _HOP :][: _FRAMES_AT_ONCE * _HOP])
+        return torch.cat(chunks).float().cpu().numpy()
+
+    def _generate(self, frames: torch.Tensor, padding: int) -> torch.Tensor:
+        network, count = self._network, len(frames)
+        padded = pad(frames, (0, 0, 0, padding))
+
+        def apply(layer: Any, hidden: torch.Tensor) -> torch.Tensor:
+            convolve: Any = conv_transpose2d if layer.transposed else conv2d
+            shape = {"stride": (1, *layer.stride), "dilation": (1, *layer.dilation)}
+            hidden = convolve(
+                hidden, layer.weight, layer.bias, padding=(0, *layer.padding), **shape
+            )
+            # Padding stays zero, as the next layer would take it to be.
+            hidden[..., hidden.shape[-1] // len(padded) * count :].zero_()
+            return hidden
+
+        def residual(block: Any, hidden: torch.Tensor) -> torch.Tensor:
+            for first, second in zip(block.convs1, block.convs2, strict=True):
+                inner = leaky_relu(apply(first, leaky_relu(hidden, _SLOPE)), _SLOPE, inplace=True)
+                hidden = apply(second, inner).add_(hidden)
+            return hidden
+
+        hidden, kernels = apply(network.conv_pre, _as_image(padded.T[None])), network.num_kernels
+        blocks = iter(network.resblocks)
+        for upsampler in network.upsampler:
+            hidden = apply(upsampler, leaky_relu(hidden, _SLOPE, inplace=True))
+            outputs = (residual(block, hidden) for block in islice(blocks, kernels))
+            hidden = reduce(torch.Tensor.add_, outputs).div_(kernels)
+        speech = apply(network.conv_post, leaky_relu(hidden, _LAST_SLOPE, inplace=True))
+        return speech.flatten()[: count * _HOP].tanh()
+
+
+def _as_image(signal: torch.Tensor) -> torch.Tensor:
+    """One row high, with its channels last: oneDNN and cuDNN would reorder any other layout."""
+    return signal[:, :, None].contiguous(memory_format=torch.channels_last)
 
 
 def _folded(weights: Weights) -> dict[str, torch.Tensor]:

@@ -1,27 +1,35 @@
 """Whisper as a recogniser: greedy, in a given language, with no prompt from earlier text."""
 
 import json
-from typing import Any
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from torch.nn.functional import scaled_dot_product_attention
 from transformers import WhisperConfig, WhisperModel
 from whisper.audio import N_SAMPLES, log_mel_spectrogram
 
 from ppbench.audio import RATE, Samples
 from ppbench.cutting import split_at_pauses
 from ppbench.errors import PpbenchError
-from ppbench.models.compute import device, for_inference, linear
+from ppbench.models.compute import Linear, device, for_inference
 from ppbench.models.model import Model
 from ppbench.models.weights import load_strictly, read_hub_weights
+from ppbench.models.whisper_decoding import Decoding
 
+_WINDOWS_AT_ONCE_ON_A_CPU, _WINDOWS_AT_ONCE_ON_A_GPU = 8, 16
 _SILENT_PEAK = 1e-4
 _FEWEST_TOKENS_A_SECOND, _MOST_TOKENS_A_SECOND = 1, 12
 _SHORTEST_RETRY = 10 * RATE
 _LOOP_TOKENS = 24
 _LOOP_REPEATS = 4
+
+
+class Speech(NamedTuple):
+    samples: Samples
+    language: str
 
 
 class Whisper:
@@ -32,125 +40,124 @@ class Whisper:
         weights.pop("proj_out.weight", None)  # Tied to the token embeddings.
         with torch.device("meta"):
             network = WhisperModel(config)
+            vocabulary = Linear(config.d_model, config.vocab_size, bias=False)
         load_strictly(
             network, {k.removeprefix("model."): w for k, w in weights.items()}, model.name
         )
-        self._network = for_inference(network)
-        if half_precision and device().type != "cpu":
-            self._network.half()
+        self._network = for_inference(network, half_precision)
+        vocabulary.weight = network.decoder.embed_tokens.weight
+        self._vocabulary = for_inference(vocabulary, half_precision)
         self._tokenizer = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
         self._rules = json.loads((model.folder / "generation_config.json").read_bytes())
         self._end: int = self._rules["eos_token_id"]
         self._banned = torch.zeros(config.vocab_size, device=device())
         self._banned[self._rules.get("suppress_tokens") or []] = -torch.inf
         self._banned[self._end + 1 :] = -torch.inf
+        self._banned_first = self._banned.clone()
+        self._banned_first[self._rules.get("begin_suppress_tokens") or []] = -torch.inf
 
     def transcribe(self, samples: Samples, language: str) -> str:
         """Audio of any length. Silence gives no words, where Whisper would invent some."""
-        if f"<|{language}|>" not in self._rules["lang_to_id"]:
-            raise PpbenchError(f"Whisper does not know the language {language!r}; use a code: en.")
-        return self._transcribe_pieces(samples, language, N_SAMPLES)
+        return self.transcribe_all([Speech(samples, language)])[0]
 
-    def _transcribe_pieces(self, samples: Samples, language: str, longest: int) -> str:
-        """Where Whisper gets stuck or gives up early, it would drop the rest of the window."""
-        texts = []
-        for piece in split_at_pauses(samples, longest):
-            if np.abs(piece).max(initial=0) > _SILENT_PEAK:
-                text, lost = self._transcribe_window(piece, language)
-                if lost and len(piece) > _SHORTEST_RETRY:
-                    text = self._transcribe_pieces(piece, language, len(piece) * 3 // 4)
-                texts.append(text)
-        return " ".join(texts).strip()
+    def transcribe_all(self, clips: Sequence[Speech]) -> list[str]:
+        """The same words as one at a time, sooner."""
+        for clip in clips:
+            if f"<|{clip.language}|>" not in self._rules["lang_to_id"]:
+                raise PpbenchError(
+                    f"Whisper does not know the language {clip.language!r}; use a code: en."
+                )
+        return self._transcribe_pieces(clips, [N_SAMPLES] * len(clips))
 
     @torch.inference_mode()
     def languages(self, samples: Samples) -> dict[str, float]:
         """The probability of each language in the first 30 s."""
         start = [self._rules["decoder_start_token_id"]]
-        logits = self._listen(samples[:N_SAMPLES]).logits_after(start)
+        (logits,) = self._listen([samples[:N_SAMPLES]]).logits_after([start])
         tokens = self._rules["lang_to_id"]
         shares = logits[list(tokens.values())].softmax(dim=0).tolist()
         return {token.strip("<|>"): share for token, share in zip(tokens, shares, strict=True)}
 
-    def _listen(self, samples: Samples) -> "_Decoding":
-        bands = self._network.config.num_mel_bins
-        mel = log_mel_spectrogram(samples, bands, N_SAMPLES - len(samples))
-        encoded = self._network.encoder(
-            mel[None].to(device(), self._network.dtype)
-        ).last_hidden_state
-        return _Decoding(self._network.decoder, encoded)
+    def _transcribe_pieces(self, clips: Sequence[Speech], longest: Sequence[int]) -> list[str]:
+        """Where Whisper gets stuck or gives up early, it would drop the rest of the window."""
+        pieces = [
+            [Speech(own, clip.language) for own in _sounding_pieces(clip.samples, most)]
+            for clip, most in zip(clips, longest, strict=True)
+        ]
+        windows = [window for own in pieces for window in own]
+        size = _WINDOWS_AT_ONCE_ON_A_CPU if device().type == "cpu" else _WINDOWS_AT_ONCE_ON_A_GPU
+        batches = (windows[start : start + size] for start in range(0, len(windows), size))
+        heard = [each for batch in batches for each in self._transcribe_windows(batch)]
+        texts = dict(enumerate(text for text, _ in heard))
+        if again := {
+            index: window
+            for index, (window, (_, lost)) in enumerate(zip(windows, heard, strict=True))
+            if lost and len(window.samples) > _SHORTEST_RETRY
+        }:
+            shorter = [len(window.samples) * 3 // 4 for window in again.values()]
+            texts |= zip(again, self._transcribe_pieces([*again.values()], shorter), strict=True)
+        in_order = iter(texts.values())
+        return [" ".join(islice(in_order, len(own))).strip() for own in pieces]
+
+    def _listen(self, windows: Sequence[Samples]) -> Decoding:
+        network = self._network
+        mels = (
+            log_mel_spectrogram(own, network.config.num_mel_bins, N_SAMPLES - len(own))
+            for own in windows
+        )
+        encoded = (network.encoder(mel[None].to(device(), network.dtype))[0] for mel in mels)
+        return Decoding(network.decoder, self._vocabulary, encoded, len(windows))
 
     @torch.inference_mode()
-    def _transcribe_window(self, samples: Samples, language: str) -> tuple[str, bool]:
-        """The words, and whether the decoder seems to have lost its way."""
-        config, rules = self._network.config, self._rules
-        feed = [
-            rules["decoder_start_token_id"],
-            rules["lang_to_id"][f"<|{language}|>"],
-            rules["task_to_id"]["transcribe"],
-            rules["no_timestamps_token_id"],
+    def _transcribe_windows(self, windows: Sequence[Speech]) -> list[tuple[str, bool]]:
+        """Each one's words, and whether the decoder seems to have lost its way."""
+        feed = [self._prompt(window.language) for window in windows]
+        room = self._network.config.max_target_positions - len(feed[0])
+        heard = [Hypothesis(len(window.samples), room, self._end) for window in windows]
+        decoding, banned = self._listen([window.samples for window in windows]), self._banned_first
+        while decoding.windows:
+            chosen = (decoding.logits_after(feed) + banned).argmax(dim=1).tolist()
+            for window, token in list(zip(decoding.windows, chosen, strict=True)):
+                if not heard[window].goes_on_after(token):
+                    decoding.finish(window)
+            feed, banned = [heard[window].tokens[-1:] for window in decoding.windows], self._banned
+        return [(self._tokenizer.decode(own.tokens).strip(), own.is_lost) for own in heard]
+
+    def _prompt(self, language: str) -> list[int]:
+        return [
+            self._rules["decoder_start_token_id"],
+            self._rules["lang_to_id"][f"<|{language}|>"],
+            self._rules["task_to_id"]["transcribe"],
+            self._rules["no_timestamps_token_id"],
         ]
-        budget = 8 + _MOST_TOKENS_A_SECOND * len(samples) // RATE
-        tokens: list[int] = []
-        decoding = self._listen(samples)
-        for _ in range(min(budget, config.max_target_positions - len(feed))):
-            logits = decoding.logits_after(feed)
-            if not tokens:
-                logits[rules.get("begin_suppress_tokens") or []] = -torch.inf
-            feed = [int((logits + self._banned).argmax())]
-            if feed[0] == self._end:
-                break
-            tokens += feed
-            if looped := looping_tail(tokens):
-                del tokens[-looped:]
-                break
-        text = self._tokenizer.decode(tokens)
-        too_few = len(tokens) < _FEWEST_TOKENS_A_SECOND * len(samples) / RATE
-        return str(text).strip(), too_few or feed[0] != self._end
 
 
-class _Decoding:
-    """The decoder's state for one window. A token takes too little work to afford `generate`."""
+class Hypothesis:
+    """The tokens heard in one window so far."""
 
-    def __init__(self, decoder: Any, encoded: torch.Tensor) -> None:
-        self._decoder, self._heads = decoder, decoder.config.decoder_attention_heads
-        self._audio = [
-            (self._split(cross.k_proj(encoded[0])), self._split(cross.v_proj(encoded[0])))
-            for cross in (layer.encoder_attn for layer in decoder.layers)
-        ]
-        _, _, head_size = self._audio[0][0].shape
-        shape = (len(decoder.layers), 2, self._heads, decoder.max_target_positions, head_size)
-        self._text, self._length = encoded.new_empty(shape), 0
+    def __init__(self, samples: int, room: int, end: int) -> None:
+        self.tokens: list[int] = []
+        self._fewest = _FEWEST_TOKENS_A_SECOND * samples / RATE
+        self._most = min(room, 8 + _MOST_TOKENS_A_SECOND * samples // RATE)
+        self._end, self._ended = end, False
 
-    def logits_after(self, tokens: list[int]) -> torch.Tensor:
-        hidden = [self._advance(token) for token in tokens][-1]
-        return linear(self._decoder.layer_norm(hidden), self._decoder.embed_tokens.weight)[0]
+    def goes_on_after(self, token: int) -> bool:
+        if token == self._end:
+            self._ended = True
+            return False
+        self.tokens.append(token)
+        if looped := looping_tail(self.tokens):
+            del self.tokens[-looped:]
+        return not looped and len(self.tokens) < self._most
 
-    def _advance(self, token: int) -> torch.Tensor:
-        decoder, at = self._decoder, self._length
-        hidden: torch.Tensor = decoder.embed_tokens.weight[[token]]
-        hidden += decoder.embed_positions.weight[at]
-        for layer, text, audio in zip(decoder.layers, self._text, self._audio, strict=True):
-            normed = layer.self_attn_layer_norm(hidden)
-            text[0, :, at] = layer.self_attn.k_proj(normed).view(self._heads, -1)
-            text[1, :, at] = layer.self_attn.v_proj(normed).view(self._heads, -1)
-            hidden += self._attend(layer.self_attn, normed, *text[:, :, : at + 1])
-            hidden += self._attend(
-                layer.encoder_attn, layer.encoder_attn_layer_norm(hidden), *audio
-            )
-            hidden += layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(hidden))))
-        self._length += 1
-        return hidden
+    @property
+    def is_lost(self) -> bool:
+        return not self._ended or len(self.tokens) < self._fewest
 
-    def _attend(
-        self, attention: Any, hidden: torch.Tensor, keys: torch.Tensor, values: torch.Tensor
-    ) -> torch.Tensor:
-        query = self._split(attention.q_proj(hidden))
-        mixed = scaled_dot_product_attention(query[None], keys[None], values[None])
-        output: torch.Tensor = attention.out_proj(mixed.reshape(1, -1))
-        return output
 
-    def _split(self, rows: torch.Tensor) -> torch.Tensor:
-        return rows.view(len(rows), self._heads, -1).transpose(0, 1).contiguous()
+def _sounding_pieces(samples: Samples, longest: int) -> list[Samples]:
+    pieces = split_at_pauses(samples, longest)
+    return [piece for piece in pieces if np.abs(piece).max(initial=0) > _SILENT_PEAK]
 
 
 def looping_tail(tokens: list[int]) -> int:

@@ -13,7 +13,7 @@ from ppbench.protocol import splits
 from ppbench.protocol.cohort import Cohort
 from ppbench.protocol.selection import frozen_list
 
-EVALUATORS_VERSION = 1
+EVALUATORS_VERSION = 2
 """Raised by any change to what an evaluator computes; `test_reference_numbers.py` tells."""
 
 

@@ -15,6 +15,7 @@ from ppbench.protocol.splits import Trials
 from ppbench.stages.context import Output, Run
 
 _MOST_BACKEND_CLIPS_A_SPEAKER = 40
+_LEVEL = Step("Measuring loudness", "ppbench.plugins.encoder:gain", memory_gb=0.3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,10 +122,10 @@ class Attacker:
     def _train(self, index: int, encoder: Encoder, source: Output) -> Stored:
         if (index, source) not in self._trained:
             engine, step = self._run.engine, self._step("Training", "encoder:train", encoder)
-            pools = [
-                [(clip.ref, clip.speaker[1]) for clip in heard_in(pool, refs)]
-                for pool, refs in zip(self._run.pools, source.pools, strict=True)
-            ]
+            pools = []
+            for pool, refs in zip(self._run.pools, source.pools, strict=True):
+                gains = engine.map(_LEVEL, [Job({"audio": ref}) for ref in refs])
+                pools.append(list(zip(refs, gains, pool.speaker_of, strict=True)))
             scratch = engine.store.scratch(step.key[0], pools)
             self._trained[index, source] = engine.fit(step, pools=pools, scratch=scratch)
         return self._trained[index, source]

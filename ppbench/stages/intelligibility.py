@@ -8,6 +8,7 @@ from ppbench.engine.values import Ref
 from ppbench.models.catalog import CATALOG
 from ppbench.stages.context import Findings, Run
 
+_WINDOWS_A_BATCH = 16
 _SUMMARISE = Step("Counting word errors", "ppbench.steps.word_errors:summarise")
 
 
@@ -26,6 +27,7 @@ def transcripts(run: Run, versions: list[list[Ref]]) -> list[list[list[Stored]]]
                 "language": cohort.segments[window[0]].language,
             },
             cohort.segments[window[0]].label,
+            seconds=sum(cohort.segments[index].seconds for index in window),
         )
         for audio in versions
         for passage in run.task.passages
@@ -36,6 +38,7 @@ def transcripts(run: Run, versions: list[list[Ref]]) -> list[list[list[Stored]]]
         "ppbench.steps.transcribe:Transcribe",
         {"model": run.models[name], "half_precision": run.task.profile.half_precision},
         memory_gb=CATALOG[name].memory_gb,
+        batch_size=_WINDOWS_A_BATCH,
     )
     heard = iter(run.engine.map(step, jobs))
     return [[[next(heard) for _ in p["windows"]] for p in run.task.passages] for _ in versions]

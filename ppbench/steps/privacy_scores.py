@@ -118,9 +118,9 @@ def _beside_chance(
 def _sex_inference(
     attacks: Sequence[Mapping[str, Any]], people: Mapping[str, Any]
 ) -> dict[str, Estimate]:
-    """The best balanced accuracy of any attacker."""
+    """The best balanced accuracy of any attacker that has not heard these speakers."""
     sexes = np.array([people["sexes"][speaker] or "" for speaker in people["speaker_of"]])
-    guesses = [attack["parts"][0].load()["male"] for attack in attacks]
+    guesses = [attack["parts"][0].load()["male"] for attack in attacks if not attack.get("by_pair")]
     if not {"f", "m"} <= set(sexes) or all(guess is None for guess in guesses):
         return {}
     accuracies = [

@@ -20,9 +20,11 @@ def textbook_logits(model, clip):
     return model.head((mixed @ model.output.weight.T + model.output.bias).mean(dim=0))
 
 
-def test_logits_and_gradients_are_those_of_the_textbook_order():
+@pytest.mark.parametrize("attend", ["attend_in_turn", "attend_at_once"])
+def test_logits_and_gradients_are_those_of_the_textbook_order(attend):
     torch.manual_seed(0)
     model = self_ssl.SelfSsl(torch.randn(24), torch.rand(24)).eval()
+    model.attend_in_turn = getattr(model, attend)
     clips = [torch.randn(length, 24) for length in (1, 7, 40)]
     ours, theirs = model(clips), torch.stack([textbook_logits(model, clip) for clip in clips])
     torch.testing.assert_close(ours, theirs)

@@ -1,5 +1,6 @@
 """Our loaders against transformers' own forward passes, on tiny checkpoints."""
 
+import copy
 import pickle
 import shutil
 
@@ -58,6 +59,19 @@ def test_the_vocoders_chunks_join_without_a_seam(monkeypatch):
     monkeypatch.setattr(hifigan, "_FRAMES_AT_ONCE", 40)
     assert len(whole) == 130 * 320
     np.testing.assert_allclose(vocoder(features), whole, atol=1e-5)
+
+
+@torch.no_grad()
+def test_the_vocoder_agrees_with_transformers_with_and_without_padding():
+    vocoder = hifigan.HifiGan(locate("knnvc-hifigan"))
+    frames, stock = torch.randn(37, 8), copy.deepcopy(vocoder._network)
+    for weight in stock.parameters():
+        weight.data = weight.data.squeeze(2) if weight.ndim == 4 else weight.data
+    for network in (stock, vocoder._network):  # Biases would leak into the padding.
+        for name, bias in network.named_parameters():
+            bias += 0.1 * name.endswith("bias")
+    for padding in (0, 27):
+        torch.testing.assert_close(vocoder._generate(frames, padding), stock(frames))
 
 
 def test_a_missing_key_is_refused_and_changed_weights_change_the_digest(tmp_path, monkeypatch):

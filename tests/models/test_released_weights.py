@@ -13,7 +13,7 @@ from ppbench.loudness import at_loudness
 from ppbench.metrics.wer import errors_and_words
 from ppbench.models.dnsmos import Dnsmos
 from ppbench.models.locate import locate
-from ppbench.models.whisper import Whisper, looping_tail
+from ppbench.models.whisper import Speech, Whisper, looping_tail
 from ppbench.models.whisper_encoder import WhisperBlocks
 from ppbench.steps import self_check
 
@@ -55,6 +55,13 @@ def test_speech_past_30_seconds_is_heard_and_silence_is_not():
     assert len(speech) > 35 * audio.RATE
     assert errors < 0.1 * words
     assert whisper.transcribe(np.zeros(audio.RATE, "f4"), "en") == ""
+
+
+def test_a_window_is_heard_alike_whatever_its_batch_mates():
+    whisper = Whisper(locate("whisper-tiny"))
+    clips = [Speech(joined(SENTENCES[n : n + size]), "en") for n, size in enumerate((1, 3, 1, 2))]
+    clips[2:2] = [Speech(np.zeros(audio.RATE, "f4"), "en"), Speech(clips[0].samples, "it")]
+    assert whisper.transcribe_all(clips) == [whisper.transcribe(*clip) for clip in clips]
 
 
 def test_a_loop_is_cut_but_a_stutter_is_not():
