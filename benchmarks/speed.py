@@ -29,6 +29,7 @@ CONTESTS = {
     "whisper-base": "contests.recogniser:WhisperBase",
     "whisper-large": "contests.recogniser:WhisperLarge",
     "dnsmos": "contests.dnsmos:Dnsmos",
+    "dnsmos-windows": "contests.dnsmos:DnsmosOnWindows",
     "knnvc": "contests.knnvc:KnnVc",
     "ecapa": "contests.ecapa:EcapaEpoch",
 }

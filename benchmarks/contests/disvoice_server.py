@@ -12,7 +12,7 @@ UNUSED = """torch kaldi_io pylab matplotlib matplotlib.mlab matplotlib.pyplot di
 
 
 def main() -> None:
-    sys.modules.update({name: mock.Mock() for name in UNUSED.split()})
+    sys.modules.update({name: mock.MagicMock() for name in UNUSED.split()})
     from disvoice import Articulation, Glottal, Phonation, Prosody
 
     extractors = [Articulation(), Glottal(), Phonation(), Prosody()]

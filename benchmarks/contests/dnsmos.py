@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contests.base import Contest, Work
-from ppbench.audio import RATE
+from ppbench.audio import RATE, Samples
 
 
 class Dnsmos(Contest):
@@ -31,3 +31,13 @@ class Dnsmos(Contest):
 
     def agreement(self, ours: Any, theirs: Any) -> str:
         return f"scores within {np.abs(np.subtract(ours, theirs)).max():.3f}"
+
+
+class DnsmosOnWindows(Dnsmos):
+    """As an evaluation rates them: several clips in a row."""
+
+    CLIPS, CLIPS_A_WINDOW = {"cpu": 24}, 4
+
+    def clips(self) -> list[Samples]:
+        clips, size = super().clips(), self.CLIPS_A_WINDOW
+        return [np.concatenate(clips[start : start + size]) for start in range(0, len(clips), size)]

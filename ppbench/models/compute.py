@@ -2,7 +2,7 @@
 
 import os
 import platform
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import torch
@@ -31,7 +31,7 @@ def device() -> torch.device:
 
 def linear(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
     """`torch.nn.functional.linear`, by the fastest route."""
-    if not (_HAS_ONEDNN and x.is_cpu and x.dtype == torch.float32):
+    if not _suits_onednn(x):
         return torch.nn.functional.linear(x, weight, bias)
     if torch.is_grad_enabled():
         result: torch.Tensor = _Linear.apply(x, weight, bias)
@@ -44,14 +44,31 @@ class Linear(torch.nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
+class FrozenLinear(Linear):
+    """oneDNN would otherwise lay the weights out anew at every call."""
+
+    @cached_property
+    def _laid_out(self) -> Any:
+        return torch.ops.mkldnn._reorder_linear_weight(self.weight, None)
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if torch.is_grad_enabled() or self.weight.requires_grad or not _suits_onednn(input):
+            return super().forward(input)
+        return _product(input, self._laid_out, self.bias)
+
+
 def for_inference(model: Module, half_precision: bool = False) -> Module:
     """Half precision applies on a GPU only."""
     for part in model.modules():
         if type(part) is torch.nn.Linear:
-            part.__class__ = Linear
+            part.__class__ = FrozenLinear
     if half_precision and device().type != "cpu":
         model.half()
     return model.requires_grad_(False).eval().to(device())
+
+
+def _suits_onednn(x: torch.Tensor) -> bool:
+    return _HAS_ONEDNN and x.is_cpu and x.dtype == torch.float32
 
 
 def _product(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:

@@ -1,7 +1,9 @@
 """kNN-VC's HiFi-GAN, from its release checkpoint, in transformers' layers."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 from itertools import islice
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ _CONTEXT_FRAMES = 16
 """More than the generator can see on either side, so chunks join without a seam."""
 _GPU_FRAME_STEP = 64
 """cuDNN plans anew for each length that it meets, which takes far longer than the work."""
+_TILE, _TILE_CONTEXT = 4000, 60
+"""In steps of time. The widest residual block sees just this far on either side."""
 _SLOPE, _LAST_SLOPE = 0.1, 0.01
 
 
@@ -71,8 +75,8 @@ class HifiGan:
             hidden = convolve(
                 hidden, layer.weight, layer.bias, padding=(0, *layer.padding), **shape
             )
-            # Padding stays zero, as the next layer would take it to be.
-            hidden[..., hidden.shape[-1] // len(padded) * count :].zero_()
+            if padding:  # It stays zero, as the next layer would take it to be.
+                hidden[..., hidden.shape[-1] // len(padded) * count :].zero_()
             return hidden
 
         def residual(block: Any, hidden: torch.Tensor) -> torch.Tensor:
@@ -81,14 +85,27 @@ class HifiGan:
                 hidden = apply(second, inner).add_(hidden)
             return hidden
 
-        hidden, kernels = apply(network.conv_pre, _as_image(padded.T[None])), network.num_kernels
-        blocks = iter(network.resblocks)
+        def mean_of(blocks: list[Any], hidden: torch.Tensor) -> torch.Tensor:
+            total: torch.Tensor = reduce(iadd, (residual(block, hidden) for block in blocks))
+            return total.div_(len(blocks))
+
+        hidden, blocks = apply(network.conv_pre, _as_image(padded.T[None])), iter(network.resblocks)
         for upsampler in network.upsampler:
             hidden = apply(upsampler, leaky_relu(hidden, _SLOPE, inplace=True))
-            outputs = (residual(block, hidden) for block in islice(blocks, kernels))
-            hidden = reduce(torch.Tensor.add_, outputs).div_(kernels)
+            refine = partial(mean_of, list(islice(blocks, network.num_kernels)))
+            hidden = _in_tiles(refine, hidden) if hidden.is_cpu and not padding else refine(hidden)
         speech = apply(network.conv_post, leaky_relu(hidden, _LAST_SLOPE, inplace=True))
         return speech.flatten()[: count * _HOP].tanh()
+
+
+def _in_tiles(refine: Callable[[torch.Tensor], torch.Tensor], hidden: torch.Tensor) -> torch.Tensor:
+    """Each stays in the processor's cache through all of a stage's layers."""
+    refined = torch.empty_like(hidden)
+    for start in range(0, hidden.shape[-1], _TILE):
+        first = max(0, start - _TILE_CONTEXT)
+        tile = refine(hidden[..., first : start + _TILE + _TILE_CONTEXT])
+        refined[..., start : start + _TILE] = tile[..., start - first :][..., :_TILE]
+    return refined
 
 
 def _as_image(signal: torch.Tensor) -> torch.Tensor:

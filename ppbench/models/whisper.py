@@ -14,7 +14,7 @@ from whisper.audio import N_SAMPLES, log_mel_spectrogram
 from ppbench.audio import RATE, Samples
 from ppbench.cutting import split_at_pauses
 from ppbench.errors import PpbenchError
-from ppbench.models.compute import Linear, device, for_inference
+from ppbench.models.compute import device, for_inference
 from ppbench.models.model import Model
 from ppbench.models.weights import load_strictly, read_hub_weights
 from ppbench.models.whisper_decoding import Decoding
@@ -40,7 +40,7 @@ class Whisper:
         weights.pop("proj_out.weight", None)  # Tied to the token embeddings.
         with torch.device("meta"):
             network = WhisperModel(config)
-            vocabulary = Linear(config.d_model, config.vocab_size, bias=False)
+            vocabulary = torch.nn.Linear(config.d_model, config.vocab_size, bias=False)
         load_strictly(
             network, {k.removeprefix("model."): w for k, w in weights.items()}, model.name
         )

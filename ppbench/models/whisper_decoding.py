@@ -9,14 +9,12 @@ from typing import Any
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 
-from ppbench.models.compute import Linear
-
 
 class Decoding:
     """No window is padded or masked, so none depends on the others."""
 
     def __init__(
-        self, decoder: Any, vocabulary: Linear, encoded: Iterable[torch.Tensor], count: int
+        self, decoder: Any, vocabulary: torch.nn.Linear, encoded: Iterable[torch.Tensor], count: int
     ) -> None:
         self._decoder, self._vocabulary, config = decoder, vocabulary, decoder.config
         self._heads = config.decoder_attention_heads
