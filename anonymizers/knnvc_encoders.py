@@ -18,10 +18,10 @@ class WavLMFeatures:
 
 
 class Wav2Vec2Features:
-    def __init__(self, encoder: Model, block: int) -> None:
-        self.encode = Wav2Vec2(encoder, block)
+    def __init__(self, encoder: Model, block: int, centred: bool = True) -> None:
+        """In early blocks, the utterance's mean holds much of the speaker and the room."""
+        self.encode, self.centred = Wav2Vec2(encoder, block), centred
 
     def __call__(self, clip: Clip) -> NDArray[np.float32]:
-        """Without the utterance's mean, which holds much of the speaker and the room."""
         features = self.encode(clip.samples)
-        return np.asarray(features - features.mean(axis=0))
+        return np.asarray(features - features.mean(axis=0)) if self.centred else features

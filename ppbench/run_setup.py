@@ -64,6 +64,10 @@ class Setup:
             )
         if (self.targets or self.match_group) and not card.needs.targets:
             raise PpbenchError(f"{card.name} uses no target voices.")
+        if self.match_group and "targets" in card.needs.training:
+            raise PpbenchError(
+                f"{card.name} learns from all target voices, so it cannot match groups."
+            )
         if card.needs.labels and not self.plan.card.groups:
             raise PpbenchError(f"{card.name} learns from labels, and this task has no two groups.")
 

@@ -13,15 +13,17 @@ class Needs(Strict):
     sex: bool = False
     targets: bool = False
     """The task's target voices."""
-    training: list[Literal["outside", "folds"]] = []
-    """Speech to fit on: from outside the task, and from the task's training folds."""
+    training: list[Literal["outside", "targets", "folds"]] = []
+    """Speech to fit on: from outside the task, the target voices, the task's training folds."""
     labels: bool = False
     """The diagnoses in the training folds."""
     models: dict[str, str] = {}
     """Constructor arguments, each naming a pretrained model."""
 
     @pydantic.model_validator(mode="after")
-    def _labels_come_with_folds(self) -> Self:
+    def _are_consistent(self) -> Self:
+        if "targets" in self.training and not self.targets:
+            raise ValueError('training on "targets" takes targets = true')
         if self.labels and "folds" not in self.training:
             raise ValueError('labels are given only with training on "folds"')
         return self

@@ -86,7 +86,8 @@ class Anonymization:
         ]
 
     def fit(self, trainings: Sequence[Mapping[str, list[Example]]]) -> list[Stored]:
-        seed = digest_of(str(self._seed), "fit")
+        # Target voices are no secret, so what is learnt from them alone serves every seed.
+        seed = digest_of(str(0 if self._card.needs.training == ["targets"] else self._seed), "fit")
         jobs = [Job({"training": training, "seed": seed}) for training in trainings]
         return self._engine.map(self._step(f"Training {self._card.name}", "fit"), jobs)
 

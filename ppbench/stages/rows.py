@@ -62,9 +62,9 @@ def resources(
 def _fitted(anonymization: Anonymization, system: System, material: Material) -> list[Stored]:
     task, needs = material.task, system.card.needs
     outside: dict[str, list[Example]] = {}
-    if "outside" in needs.training and material.training:
-        everyone = range(len(material.training.speakers))
-        (outside["outside"],) = anonymization.examples(material.training, [everyone])
+    for kind, cohort in (("outside", material.training), ("targets", material.targets)):
+        if kind in needs.training and cohort:
+            (outside[kind],) = anonymization.examples(cohort, [range(len(cohort.speakers))])
     if "folds" not in needs.training:
         return anonymization.fit([outside])
     folds = sorted(set(task.folds))
