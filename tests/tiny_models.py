@@ -38,7 +38,9 @@ def write_all(folder):
     torch.manual_seed(0)
     for name, bands in (("whisper-tiny", 80), ("whisper-base", 80), ("whisper-large-v3", 128)):
         _whisper(folder / name, bands)
-    Wav2Vec2ForCTC(Wav2Vec2Config(**_ENCODER)).save_pretrained(folder / "wav2vec2-base")
+    Wav2Vec2ForCTC(Wav2Vec2Config(**_ENCODER | {"num_hidden_layers": 10})).save_pretrained(
+        folder / "wav2vec2-base"
+    )
     xls_r = Wav2Vec2ForPreTraining(Wav2Vec2Config(**_LARGE, conv_bias=True))
     _save(folder / "xls-r-300m/pytorch_model.bin", _old_weight_norm(xls_r.state_dict()))
     xls_r.config.save_pretrained(folder / "xls-r-300m")

@@ -86,8 +86,8 @@ class HifiGan:
             return hidden
 
         def mean_of(blocks: list[Any], hidden: torch.Tensor) -> torch.Tensor:
-            total: torch.Tensor = reduce(iadd, (residual(block, hidden) for block in blocks))
-            return total.div_(len(blocks))
+            outputs = [residual(block, hidden) for block in blocks]
+            return torch.div(reduce(iadd, outputs), len(blocks))
 
         hidden, blocks = apply(network.conv_pre, _as_image(padded.T[None])), iter(network.resblocks)
         for upsampler in network.upsampler:

@@ -63,6 +63,7 @@ def test_world_keeps_pitch_and_length():
         "mcadams",
         "knnvc-lite",
         "knnvc-resynth-lite",
+        "prosody-vc",
         "knnvc-resynth",
         "stt-tts",
         "shuffle-random-lite",
