@@ -72,12 +72,12 @@ class HifiGan:
         def apply(layer: Any, hidden: torch.Tensor) -> torch.Tensor:
             convolve: Any = conv_transpose2d if layer.transposed else conv2d
             shape = {"stride": (1, *layer.stride), "dilation": (1, *layer.dilation)}
-            hidden = convolve(
+            output: torch.Tensor = convolve(
                 hidden, layer.weight, layer.bias, padding=(0, *layer.padding), **shape
             )
             if padding:  # It stays zero, as the next layer would take it to be.
-                hidden[..., hidden.shape[-1] // len(padded) * count :].zero_()
-            return hidden
+                output[..., output.shape[-1] // len(padded) * count :].zero_()
+            return output
 
         def residual(block: Any, hidden: torch.Tensor) -> torch.Tensor:
             for first, second in zip(block.convs1, block.convs2, strict=True):
