@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint site
+.PHONY: demo test lint site figures
 
 demo: .venv/installed
 	$(BIN)/ppbench evaluate --anonymizer knnvc-lite --task demo
@@ -18,6 +18,9 @@ lint: .venv/installed
 site: .venv/installed
 	$(BIN)/ppbench leaderboard check
 	$(BIN)/ppbench leaderboard build --out site
+
+figures: site
+	cp site/releases/2027.1/librispeech-lite/tradeoff.svg site/releases/2027.1/ipvs-s-lite/signs.svg docs/
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -23,7 +23,7 @@ from ppbench.corpora.registry import Corpora
 
 SHAPES = {
     "many tiny": (0.6, 16_000, 1),
-    "few long": (600, 16_000, 1),
+    "whole speakers": (600, 16_000, 1),
     "44.1 kHz stereo": (3, 44_100, 2),
 }
 """Seconds a file at most, its rate, and its channels."""

@@ -155,10 +155,10 @@ def test_a_command_is_never_served_what_it_made_from_other_weights(small):
     code = COMMAND.replace("[::-1]", "[:: int(open('hidden/weights').read())]")
     (small.folder / "hidden").mkdir()
     card, results = command_card(small, code), []
-    for weights in ("-1", "-1", "1"):
+    for weights in ("-1", "-1", "2"):
         small.write("hidden/weights", weights)
         results.append(small.evaluate(card))
-    reversed_, again, unchanged = (result.metrics["eer.ignorant"].value for result in results)
-    assert (again, unchanged != reversed_) == (reversed_, True)
+    first, again, faster = (result.metrics["eer.ignorant"].value for result in results)
+    assert first == again != faster
     starts = (small.folder / "starts.log").read_text().splitlines()
     assert [start.count(".wav") for start in starts] == [96, 16, 16, 80]
