@@ -2,20 +2,19 @@
 
 import click
 import numpy as np
+from attacker_strength import SPLITS
 from runs import started
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 from tabulate import tabulate
 
 from ppbench.cli import options
-from ppbench.engine.step import Job, Step
+from ppbench.engine.step import Job
 from ppbench.features.names import CLINICAL_SIGNS
 from ppbench.metrics.verification import Histograms
 from ppbench.protocol.splits import Trials
+from ppbench.stages.distortion import MEASURE_FEATURES
 from ppbench.steps.trial_scores import Vectors, as_scores, trial_scores
-
-SPLITS = 20
-FEATURES = Step("Measuring acoustic features", "ppbench.steps.acoustics:features")
 
 
 @click.command()
@@ -25,7 +24,8 @@ def main(anonymizer: str, data: dict[str, str]) -> None:
     with started(anonymizer, "librispeech", data, "quality") as run:
         draws = [run.task.trials_of_draw(number) for number in range(SPLITS)]
         found = [
-            run.engine.map(FEATURES, [Job({"segments": [r]}) for r in own]) for own in run.audio
+            run.engine.map(MEASURE_FEATURES, [Job({"segments": [r]}) for r in own])
+            for own in run.audio
         ]
     rows = []
     for name, stored in zip(("original", anonymizer), found, strict=True):

@@ -8,7 +8,7 @@ from ppbench.stages.context import Findings, Run, skipped
 FEWEST_RECORDINGS = 5
 # The features take 40 MB for a minute of speech, so long recordings go first, one at a time.
 _LONG_SECONDS = 600
-_FEATURES = Step("Measuring acoustic features", "ppbench.steps.acoustics:features")
+MEASURE_FEATURES = Step("Measuring acoustic features", "ppbench.steps.acoustics:features")
 _SUMMARISE = Step("Comparing acoustic features", "ppbench.steps.distortion_scores:summarise")
 
 
@@ -24,8 +24,8 @@ def measure(run: Run) -> list[Findings]:
     ]
     lengths = [sum(cohort.segments[index].seconds for index in take.segments) for take in takes]
     long = [job for job, own in zip(jobs, 2 * lengths, strict=True) if own > _LONG_SECONDS]
-    run.engine.map(replace(_FEATURES, alone=True), long)
-    features = run.engine.map(_FEATURES, jobs)
+    run.engine.map(replace(MEASURE_FEATURES, alone=True), long)
+    features = run.engine.map(MEASURE_FEATURES, jobs)
     found = run.engine.fit(
         _SUMMARISE,
         original=features[: len(takes)],

@@ -61,16 +61,16 @@ def resources(
 
 def _fitted(anonymization: Anonymization, system: System, material: Material) -> list[Stored]:
     task, needs = material.task, system.card.needs
-    outside: dict[str, list[Example]] = {}
+    for_all_folds: dict[str, list[Example]] = {}
     for kind, cohort in (("outside", material.training), ("targets", material.targets)):
         if kind in needs.training and cohort:
-            (outside[kind],) = anonymization.examples(cohort, [range(len(cohort.speakers))])
+            (for_all_folds[kind],) = anonymization.examples(cohort, [range(len(cohort.speakers))])
     if "folds" not in needs.training:
-        return anonymization.fit([outside])
+        return anonymization.fit([for_all_folds])
     folds = sorted(set(task.folds))
     others = [[who for who, own in enumerate(task.folds) if own != fold] for fold in folds]
     examples = anonymization.examples(task.cohort, others, task.labels if needs.labels else None)
-    return anonymization.fit([{**outside, "folds": own} for own in examples])
+    return anonymization.fit([{**for_all_folds, "folds": own} for own in examples])
 
 
 def _by_group(
