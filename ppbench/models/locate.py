@@ -34,7 +34,7 @@ def local_folder(name: str) -> Path | None:
     """Where the model is, found without the network."""
     model, own = published(name), models_folder() / name
     if own.is_dir():
-        if missing := [file.name for file in _files(name, own) if not file.is_file()]:
+        if missing := [str(f.relative_to(own)) for f in _files(name, own) if not f.is_file()]:
             raise PpbenchError(f"The model folder {own} lacks {', '.join(missing)}.")
         return own
     if "://" in model.repository:

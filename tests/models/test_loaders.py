@@ -87,6 +87,14 @@ def test_a_missing_key_is_refused_and_changed_weights_change_the_digest(tmp_path
         WavLM(locate("wavlm-large"), 6)
 
 
+def test_a_misplaced_file_is_named_with_its_subfolder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PPBENCH_MODELS", str(tmp_path))
+    (tmp_path / "kokoro").mkdir()
+    (tmp_path / "kokoro/model.onnx").touch()
+    with pytest.raises(PpbenchError, match=r"lacks onnx.model\.onnx"):
+        locate("kokoro")
+
+
 def test_a_checkpoint_cannot_run_code(tmp_path):
     class Trap:
         def __reduce__(self):
