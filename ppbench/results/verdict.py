@@ -64,6 +64,12 @@ def _cautions(result: Result) -> Iterator[str]:
             f"{value['eer.held_out_pool']:.1f}). It may be mismatched to this task, so privacy "
             "may be lower than measured."
         )
+    words = result.metrics.get("control.text_eer")
+    if words and words.value < value["eer"] and words.bounds[1] < 50:
+        yield (
+            f"The words alone identify speakers better (EER {words.value:.1f}). If the output "
+            "keeps them, an attacker who reads them does better than the headline says."
+        )
     if value.get("eer.validation", 0) > rules.WEAK_ATTACKER_EER:
         yield (
             f"A trained attacker reached only EER {value['eer.validation']:.1f} on its validation "

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 import scipy.signal
+from made_up_results import around, made_up_result
 from small_task import SmallTask
 
 from ppbench import PpbenchError
 from ppbench.leaderboard.ranking import rank
 from ppbench.results import rules
+from ppbench.results.verdict import verdict
 
 pytestmark = pytest.mark.xdist_group("decoys")
 
@@ -104,3 +106,11 @@ def test_words_alone_identify_speakers_only_where_each_has_their_own(small):
     ]
     result = small.evaluate("none", task=small.write_table("own.csv", own_words), only="controls")
     assert result.metrics["control.text_eer"].value == 0
+
+
+@pytest.mark.parametrize(
+    ("eer", "words", "warned"), [(46, 40, True), (30, 40, False), (50, 48, False)]
+)
+def test_the_verdict_says_when_the_words_beat_the_attackers(eer, words, warned):
+    result = made_up_result(eer=eer, metrics={"control.text_eer": around(words, most=50)})
+    assert any("The words alone" in line for line in verdict(result)) == warned
