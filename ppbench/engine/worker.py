@@ -1,10 +1,12 @@
 """What runs in a worker process."""
 
+import ctypes
 import faulthandler
 import gc
 import inspect
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
@@ -67,6 +69,8 @@ def _component(step: Step) -> Any:
     if key not in _loaded:
         _loaded.clear()
         gc.collect()
+        if platform.libc_ver()[0] == "glibc":  # It keeps the freed weights' pages otherwise.
+            ctypes.CDLL(None).malloc_trim(0)
         target = step.code.load()
         is_class = inspect.isclass(target)
         _loaded[key] = target(**step.options) if is_class else partial(target, **step.options)
